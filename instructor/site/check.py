@@ -22,6 +22,7 @@ from playwright.sync_api import (
 )
 
 from instructor.site.build import SITE
+from instructor.site.cells import read_cells
 from instructor.site.solutions import leaks
 from scripts.handout import ROOT
 
@@ -133,6 +134,17 @@ class Inspection:
             page.screenshot(path=path, full_page=whole, animations="disabled", timeout=120_000)
 
 
+def lost_warnings(site: Path) -> Iterator[str]:
+    """Unless told otherwise, Quarto leaves warnings out of a deck."""
+    for deck in sorted(site.rglob("*-slides.html")):
+        name = deck.relative_to(site).as_posix()
+        cells = read_cells(site / "files" / name.replace("-slides.html", ".ipynb"))
+        outputs = [output for c in cells if c.slide and c.code for output in c.code["outputs"]]
+        warnings = sum(output.get("name") == "stderr" for output in outputs)
+        if deck.read_text("utf-8").count("cell-output-stderr") < warnings:
+            yield f"{name}: a slide lacks its warning"
+
+
 def check(site: Path, only: str, screenshots: Path | None) -> int:
     """Print every fault, and return how many there are."""
     names = [path.relative_to(site).as_posix() for path in sorted(site.rglob("*.html"))]
@@ -155,7 +167,7 @@ def check(site: Path, only: str, screenshots: Path | None) -> int:
             inspection.visit(name, searched)
         inspection.follow_links(site)
     faults = [f"{name}: {fault}" for name, found in inspection.faults.items() for fault in found]
-    faults = list(dict.fromkeys(faults + leaks(ROOT, site)))
+    faults = list(dict.fromkeys([*faults, *lost_warnings(site), *leaks(ROOT, site)]))
     print(
         *faults, f"{len(names)} pages, {inspection.slides} slides, {len(faults)} faults", sep="\n"
     )

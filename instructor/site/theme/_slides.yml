@@ -1,5 +1,6 @@
 # Paths are relative to the lectures.
 search: false
+warning: true  # a fit's warning is the point of several slides
 format:
   revealjs:
     theme: [default, ../../slides.scss]
