@@ -75,14 +75,15 @@ def _shown(value: float | None, step: Step) -> float | str:
 def _write_table(output: Path, name: str, rows: list[list[object]]) -> None:
     text = io.StringIO()
     for row in rows:
-        formulas = [isinstance(v, str) and v.lstrip(" ").startswith(FORMULA_START) for v in row]
-        safe = [
-            f"'{value}" if formula else value for value, formula in zip(row, formulas, strict=True)
-        ]
-        csv.writer(text, quoting=csv.QUOTE_STRINGS).writerow(safe)
-    _replace(
-        output, name, "\ufeff" + text.getvalue()
-    )  # the mark makes Excel read accents correctly
+        csv.writer(text, quoting=csv.QUOTE_STRINGS).writerow(map(_cell, row))
+    # The byte-order mark makes Excel read accents correctly.
+    _replace(output, name, "\ufeff" + text.getvalue())
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_START):
+        return f"'{value}"
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _replace(output: Path, name: str, text: str) -> None:
