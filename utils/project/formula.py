@@ -47,14 +47,8 @@ class Formula:
     def evaluate(self, rows: pd.DataFrame, spec: Any = None) -> Any:
         """Both sides' matrices; or with the `spec` of one of those, that side for other rows."""
         try:
-            # Inside a call, such as I(...), the operators are Python's. Only ^ is then a trap.
-            tokens = " ".join(
-                "call" + "^" * ("^" in t.token) if t.kind.value == "python" else t.token
-                for t in tokenize(self.text)
-            )
-            for pattern, remedy in MISREAD.items():
-                if re.search(pattern, tokens):
-                    raise TableError(remedy)
+            if spec is None:
+                self._refuse_misreadings()
             with warnings.catch_warnings(action="ignore"):  # log(0) is reported by its column
                 table = rows.rename(columns=self.aliases)
                 whole = table.select_dtypes("integer")  # whose powers would overflow
@@ -62,6 +56,16 @@ class Formula:
                 return model_matrix(spec or self.text, table, context=FUNCTIONS, na_action="ignore")
         except (FormulaicError, SyntaxError) as error:
             raise TableError(self._explain(str(error))) from None
+
+    def _refuse_misreadings(self) -> None:
+        # Inside a call, such as I(...), the operators are Python's. Only ^ is then a trap.
+        tokens = " ".join(
+            "call" + "^" * ("^" in t.token) if t.kind.value == "python" else t.token
+            for t in tokenize(self.text)
+        )
+        for pattern, remedy in MISREAD.items():
+            if re.search(pattern, tokens):
+                raise TableError(remedy)
 
     def _with_aliases(self, text: str) -> str:
         named = {str(name): alias for name, alias in self.aliases.items()}
