@@ -57,6 +57,8 @@ model {
   b ~ normal(0, c);
   b ~ normal(c, c);
   b ~ normal(a, s);
+  b ~ normal(x, y);
+  b ~ normal(0, y);
   y ~ normal(a, s);
   y ~ normal(mu, s);
   y ~ normal(a + a * x, s);
@@ -65,16 +67,21 @@ model {
   y ~ normal(t[group], s);
   y ~ normal(t[group] + a * x, s);
   y ~ normal(a + s * b[group] + a * x, s);
+  y ~ normal_id_glm(X, a, b, s);
   y ~ lognormal(mu, s);
+  y ~ exponential(s);
   y ~ student_t(s, mu, s);
   k ~ binomial(n, p);
   count ~ poisson(s);
   count ~ poisson_log(mu);
   count ~ poisson_log(a + X * b);
+  count ~ poisson_log(log(y) + X * b);
   count ~ bernoulli_logit(a + a * x);
   count ~ bernoulli_logit(a + X * b);
   count ~ bernoulli_logit(mu);
   count ~ binomial_logit(count, mu);
+  count ~ binomial_logit(n, a + a * x);
+  count ~ ordered_logistic(X * b, cut);
   count ~ neg_binomial_2_log(mu, s);
   for (i in 1 : n) {
     y[i] ~ normal(a + b[group[i]] * X[i, 1], s);
@@ -86,6 +93,7 @@ model {
 generated quantities {
   array[n] real y_rep = normal_rng(mu, s);
   array[n] int count_rep = poisson_log_rng(mu);
+  vector[n] rate = exp(X * b);
   vector[n] log_lik;
   for (i in 1 : n) {
     y_rep[i] = normal_rng(a + X[i] * b, s) + normal_rng(0, c) + gamma_rng(c, c)

@@ -79,7 +79,7 @@ def precompile(timeout: float = -1) -> None:
             seal(folder)
         except (subprocess.CalledProcessError, OSError) as error:
             _empty(folder)
-            (folder / "failure").write_text(first_error(getattr(error, "stderr", str(error))))
+            (folder / "failure").write_text(first_error(getattr(error, "stderr", "") or str(error)))
 
 
 def repair(output: str) -> None:
