@@ -12,8 +12,7 @@ update:
 	@$(RUN)
 
 test:
-	@$(RUN) python -m utils.cli build
-	@$(RUN) pytest -n auto --maxprocesses 4 --maxschedchunk 2 $(ARGS)
+	@$(RUN) pytest -n auto --maxprocesses 4 --maxschedchunk 1 $(ARGS)
 
 env:
 	@$(RUN)

@@ -1,3 +1,4 @@
+import functools
 import gc
 import os
 
@@ -7,7 +8,9 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 gc.set_threshold(100_000)
 
 import matplotlib  # noqa: E402
+import pytest  # noqa: E402
 
+from utils.build import fast  # noqa: E402
 from utils.paths import COURSE  # noqa: E402
 
 # Kernels and subprocesses must import this checkout's utils, whichever one is installed.
@@ -16,11 +19,26 @@ os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
 matplotlib.use("agg")
 
 SLOW_FILES = ("test_lectures", "test_verdicts", "test_homework", "test_notebooks", "test_compiling")
+precompile_once = functools.cache(fast.precompile)
+
+
+@pytest.fixture(autouse=True)
+def library(request, monkeypatch):
+    """Wait for Stan's library, or each model would take the slow stock build."""
+    if request.node.get_closest_marker("without_library"):
+        monkeypatch.setenv("BAYES_COURSE_FAST_BUILD", "0")
+    else:
+        precompile_once()
 
 
 def pytest_collection_modifyitems(items):
-    """Start the long tests first, so that no worker is left with one at the end."""
+    """One worker makes the library, while the others run the tests that need none.
+
+    The long tests come next, so that no worker is left with one at the end.
+    """
     items.sort(key=lambda item: item.path.stem not in SLOW_FILES)
+    items.sort(key=lambda item: not item.get_closest_marker("without_library"))
+    items.sort(key=lambda item: item.name != "test_the_library_can_be_made")
 
 
 def pytest_addoption(parser):

@@ -9,7 +9,9 @@ from nbmake.nb_run import NotebookRun
 
 from instructor.grading.kernel import COLOUR_CODE
 from tests import claims
+from tests.kernels import forked_kernels
 
+CELL_SECONDS = 600
 EXPECTED_WARNING = re.compile(r"# warns: (.+)")
 
 
@@ -44,10 +46,11 @@ def run_notebook(notebook, folder, *, seed=None, exact=False, then=""):
     checked.metadata = copy.deepcopy(notebook.metadata)
     checked.metadata.execution = {"allow_errors": True}  # so as to report every false claim at once
     nbformat.write(checked, path)
-    result = NotebookRun(path, default_timeout=600).execute()
-    if result.error is not None:
-        # A cell's own errors do not come here. Rarely, ipykernel 7 sits idle until the time-out.
-        result = NotebookRun(path, default_timeout=600).execute()
+    with forked_kernels():
+        result = NotebookRun(path, default_timeout=CELL_SECONDS).execute()
+        if result.error is not None:
+            # A cell's own errors do not come here. Rarely, ipykernel 7 idles until the time-out.
+            result = NotebookRun(path, default_timeout=CELL_SECONDS).execute()
     assert result.error is None, COLOUR_CODE.sub("", result.error.trace)
     faults = [f"{fault}\n  in: {c.source[:300]}" for c in result.nb.cells if (fault := _fault(c))]
     assert not faults, "\n".join(faults)

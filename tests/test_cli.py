@@ -7,8 +7,9 @@ import pytest
 from tests import lecture_shape
 from tests.notebook_run import read
 from utils import cli
+from utils.build import models
 from utils.build.cmdstan import find_cmdstan
-from utils.paths import COURSE
+from utils.paths import COURSE, STAN_DIR
 
 
 @pytest.fixture
@@ -40,6 +41,15 @@ def test_check_gives_a_remedy(run, monkeypatch, variable, value, remedy):
     monkeypatch.setenv(variable, value)
     with pytest.raises(SystemExit, match=remedy):
         run("check")
+
+
+def test_build_compiles_every_course_program(monkeypatch):
+    programs = list(STAN_DIR.glob("*.stan"))
+    printed = subprocess.check_output([sys.executable, "-m", "utils.cli", "build"], text=True)
+    assert f"{len(programs)} models are ready" in printed
+    monkeypatch.setattr(models, "_build", lambda *_: pytest.fail("compiled again"))
+    for program in programs:
+        models.compile_model(program)
 
 
 def test_start_copies_notebooks_and_never_overwrites(run, tmp_path):

@@ -14,7 +14,7 @@ from cmdstanpy import CmdStanModel
 import utils
 from tests.messages import fails_saying
 from tests.programs import NORMAL, NORMAL_DATA
-from utils.build import cache, fast, models
+from utils.build import cache, models
 from utils.build.program import describe
 
 CONSTANT = "generated quantities { int answer = %d; }"
@@ -50,7 +50,6 @@ def processes_under(folder):
 @pytest.fixture
 def no_models(tmp_path, monkeypatch):
     """A cache, at an awkward path, that has the precompiled header and no models."""
-    fast.precompile()
     folder = tmp_path / "my cache (1) $x"
     folder.mkdir()
     (folder / "stan-headers").symlink_to(cache.cache_root() / "stan-headers")
@@ -175,7 +174,6 @@ for _ in range(4):  # forks, so that utils is imported only once
 
 
 def test_a_plain_model_may_have_include_paths_and_is_rebuilt_after_an_edit(tmp_path):
-    fast.precompile()
     (tmp_path / "parts").mkdir()
     part, main = tmp_path / "parts/part.stan", tmp_path / "main.stan"
     part.write_text(CONSTANT % 1)

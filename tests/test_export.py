@@ -7,6 +7,8 @@ from bs4 import BeautifulSoup
 from utils import cli
 from utils.paths import COURSE
 
+pytestmark = pytest.mark.without_library
+
 
 def test_an_export_is_one_file_with_mathematics_tables_and_figures(tmp_path):
     source = (COURSE / "notebooks/lectures/01_first_model.ipynb").read_text("utf-8")

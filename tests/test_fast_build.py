@@ -18,7 +18,6 @@ from utils.build import cache, fast, models
 def broken(tmp_path, monkeypatch):
     """An empty cache. It counts background builds without starting them, and its stock build
     takes a ready executable, since a real one costs half a minute."""
-    fast.precompile()
     library, ready = fast.ready_library(), utils.compile_model(CONSTANT % 1).exe_file
     monkeypatch.setenv("BAYES_COURSE_CACHE", str(tmp_path / "cache"))
     started = Mock()
@@ -27,6 +26,11 @@ def broken(tmp_path, monkeypatch):
     monkeypatch.setattr(models, "_stock_build", stock)
     fast._say_once.cache_clear()
     return SimpleNamespace(library=library, started=started, stock=stock)
+
+
+@pytest.mark.skipif(not fast.settings(), reason="the fast build is off, or there is no clang")
+def test_the_library_can_be_made():
+    assert fast.ready_library(), (fast._folder() / "failure").read_text()
 
 
 def test_the_off_switch_gives_the_real_stock_build(monkeypatch):
@@ -105,7 +109,6 @@ def test_the_background_build_runs_and_records_its_end(tmp_path, monkeypatch):
 
 
 def test_cpp_options_allow_threads_and_a_header_of_your_own(tmp_path):
-    fast.precompile()
     header, file = tmp_path / "own.hpp", tmp_path / "mine.stan"
     header.write_text("#include <ostream>\ninline int mine(std::ostream*) { return 7; }")
     file.write_text("functions { int mine(); } generated quantities { int answer = mine(); }")

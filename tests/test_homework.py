@@ -39,12 +39,14 @@ def test_master_passes_every_check_and_planted_answers_get_their_hints(
 
 @needs_otter
 @each_master
+@pytest.mark.without_library
 def test_template_is_up_to_date(master):
     for path, text in build_homework.build(master, steps_of(master)).items():
         up_to_date = path.exists() and path.read_text("utf-8") == text
         assert up_to_date, f"run `make homework` to update {path.name}"
 
 
+@pytest.mark.without_library
 def test_unsolved_templates_run_under_another_name_without_compiling(tmp_path):
     """They share a kernel, whose variables are cleared before each."""
     notebook = new_notebook(cells=[new_code_cell("import os; os.environ['CMDSTAN'] = 'none'")])

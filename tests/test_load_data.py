@@ -13,6 +13,8 @@ from utils import load_data
 from utils.paths import DATA_DIR
 from utils.tables import TableError, files
 
+pytestmark = pytest.mark.without_library
+
 CLEAN = "name,day,mass,length\nZoë,2024-01-15,3750,39.1\nLi,2024-02-03,450,\nAl,2024-12-25,0,-0.5\n"
 EXPECTED = pd.DataFrame(
     {

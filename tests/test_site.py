@@ -13,6 +13,8 @@ from instructor.site.slides import deck
 from instructor.site.solutions import leaks
 from scripts.handout import ROOT, course_files
 
+pytestmark = pytest.mark.without_library
+
 LECTURE = "notebooks/lectures/01_a.ipynb"
 
 

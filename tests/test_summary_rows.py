@@ -8,6 +8,8 @@ import pytest
 from tests.table_files import save, workbook
 from utils import TableError, load_data
 
+pytestmark = pytest.mark.without_library
+
 HEADER = "flat,street,area,price\n"
 NORTH = "a,Elm,30,290\nb,Elm,45,410\nc,Elm,52,505\n"
 SOUTH = "d,Oak,61,560\ne,Oak,74,720\nf,Oak,98,915\n"

@@ -7,6 +7,8 @@ import pytest
 
 from utils import updating
 
+pytestmark = pytest.mark.without_library
+
 
 def notebook(*sources, count=None):
     cells = [{"source": [text], "execution_count": count} for text in sources]

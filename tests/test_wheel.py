@@ -23,6 +23,8 @@ from instructor.site import build as site
 from scripts import handout
 from utils.paths import COURSE
 
+pytestmark = pytest.mark.without_library
+
 STRAYS = [
     "notebooks/Untitled.ipynb",
     "notebooks/my_survey.csv",

@@ -21,7 +21,12 @@ from jupyter_client.manager import KernelManager
 
 from instructor.grading.sandbox import Sandbox, environment
 
-START = "from utils.homework.observing import observe as _observe; import json as _json"
+# By default, Python spends a sixth of the imports' time looking for garbage.
+START = """import gc as _gc, json as _json
+_gc.disable()
+from utils.homework.observing import observe as _observe
+_gc.freeze()
+_gc.enable()"""
 START_SECONDS = 120
 INTERRUPT_SECONDS = 5
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")

@@ -11,6 +11,8 @@ from instructor.grading import results
 from instructor.grading.sandbox import why_not_confinable
 from utils.build.cache import cache_folder, cache_root
 
+pytestmark = pytest.mark.without_library
+
 confinable = pytest.mark.skipif(bool(why_not_confinable()), reason="this system cannot confine")
 
 

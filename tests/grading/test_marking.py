@@ -17,6 +17,8 @@ from tests.notebook_run import read
 from utils.homework.sections import is_blank, sections
 from utils.paths import COURSE
 
+pytestmark = pytest.mark.without_library
+
 WRITTEN = Step("w", 3, True, "(w) Step")
 
 
@@ -74,7 +76,7 @@ def test_from_a_download_to_a_gradebook_without_losing_a_mark(course, capsys):
     assert re.findall("Your .*", capsys.readouterr().out) == [
         "Your 1.5 overrules the checks' 0 for (c) of 'ann'."
     ]
-    assert float(table(course.output / "gradebook.csv")["ann"]["total (10)"]) == 7
+    assert table(course.output / "gradebook.csv")["ann"]["total (10)"] == "7"
 
 
 def answered(text):

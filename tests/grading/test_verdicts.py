@@ -43,6 +43,7 @@ def test_one_slip_in_homework_1_is_charged_once(course):
     assert page.count("data:image/png") == 2 and "1 for named axes" in page and "<math" in page
 
 
+@pytest.mark.without_library
 def test_faults_cost_only_what_they_touch(course):
     course.hand_in("hidden.ipynb", a="f = lambda x: 2")
     course.hand_in("twice.ipynb", a="f = lambda x: 3 * x", b="y = f(1) + 2")
@@ -64,6 +65,7 @@ def test_faults_cost_only_what_they_touch(course):
     assert "Not a readable notebook" in rows["'=" + "x" * 247]["notes"]
 
 
+@pytest.mark.without_library
 def test_time_outs_and_crashes_are_flagged_and_graded_again(course, capsys):
     course.hand_in("slow.ipynb", b="import time; time.sleep(6); y = 3")
     course.hand_in("crash.ipynb", b="import os; os._exit(1)")
@@ -79,6 +81,7 @@ def test_time_outs_and_crashes_are_flagged_and_graded_again(course, capsys):
     assert totals(table(course.output / "grades.csv")) == {"slow": "7", "crash": "5", "fine": "7"}
 
 
+@pytest.mark.without_library
 def test_a_master_that_fails_stops_the_grader(course):
     write_master(course.master, c="z = 5")
     course.hand_in("one.ipynb")
@@ -108,6 +111,7 @@ def test_sigterm_keeps_what_was_finished_and_leaves_no_process(course, tmp_path)
     assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
 
 
+@pytest.mark.without_library
 def test_bad_arguments_and_other_marks_stop_the_grader(course, tmp_path):
     with pytest.raises(SystemExit, match="Choose from hw1, hw2"):
         course.grade(assignment="hw9")

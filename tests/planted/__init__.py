@@ -4,6 +4,7 @@ The module for each assignment lists `ANSWERS`.
 Each is (step, code that replaces the answer, words of the hint that it earns or None if right).
 """
 
+import warnings
 from importlib import import_module
 from pathlib import Path
 
@@ -20,13 +21,20 @@ def edit(model, *old_and_new):
     return utils.compile_model(source)
 
 
+def fit_briefly(model, data):
+    """For an answer whose checks ask only what it was fitted to, and never read those draws."""
+    with warnings.catch_warnings(action="ignore", category=utils.SamplingWarning):
+        utils.sample(model, data, seed=1, chains=1, iter_warmup=150, iter_sampling=20)
+
+
 def check(assignment, checks, solved):
     """Each answer must cost its own step, with its hint, and no other step that reads it."""
     masters_fits = list(FITS)
     for step, code, hint in import_module(f"tests.planted.{assignment}").ANSWERS:
         FITS.clear()
         FITS.extend(masters_fits)
-        variables = solved | {"edit": edit, "FITS": FITS}  # clearing FITS stands for not fitting
+        # Clearing FITS stands for not fitting.
+        variables = solved | {"edit": edit, "fit_briefly": fit_briefly, "FITS": FITS}
         exec(code, variables)
         changed = {name for name in solved if variables[name] is not solved[name]}
         touched = [name for name in checks if any(changed & set(c["needs"]) for c in checks[name])]

@@ -1,10 +1,10 @@
 ANSWERS = [
-    ("a", "FITS.clear(); utils.sample(log_model, sales | log_prior, seed=1)", "Fit it"),
+    ("a", "FITS.clear(); fit_briefly(log_model, sales | log_prior)", "Fit it"),
     (
         "a",
         "normal_model = edit(normal_model, 'X_new;', 'X_new; vector[k] x_client;', "
         "'] y_new;', '] y_new; real client_new = normal_rng(x_client\\' * beta, sigma);'); "
-        "utils.sample(normal_model, sales | normal_prior | {'x_client': x_client}, seed=1)",
+        "fit_briefly(normal_model, sales | normal_prior | {'x_client': x_client})",
         None,
     ),
     ("b", "FITS.clear(); client_range = 14, 68", "Fit it"),

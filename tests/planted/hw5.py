@@ -12,7 +12,7 @@ ANSWERS = [
     (
         "d",
         "first_model = edit(first_model, 'normal_id_glm(X, 0, beta,', 'normal(X * beta,');"
-        "utils.sample(first_model, first_data, seed=1)",
+        "fit_briefly(first_model, first_data)",
         None,
     ),
     ("d", "first_effect = first_beta[:, 1]", "ten cigarettes a day only"),

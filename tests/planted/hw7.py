@@ -1,7 +1,5 @@
 SIMULATE = "simulate_patient = lambda X, mu, beta, tau, sigma, rng: "
 SHIFT = "shift_effect = lambda draws, arm, stayed, computer, usual: draws + "
-# Some of these forms mix more slowly than the solution, and a sampling warning fails the test.
-LONGER = "longer = {'seed': SEED, 'iter_sampling': 3000}\n"
 CENTRED = (
     "'vector[J] z;', 'vector[J] alpha;', 'vector[J] alpha = mu + tau * z;', '', "
     "'z ~ normal(0, 1)', 'alpha ~ normal(mu, tau)'"
@@ -19,15 +17,15 @@ ANSWERS = [
     ),
     (
         "c",
-        LONGER + "visit_model = edit(visit_model, 'beta ~ normal(beta_mean', 'beta ~ normal(0')\n"
-        "utils.sample(visit_model, kept_visits | month_8 | priors, **longer)",
+        "visit_model = edit(visit_model, 'beta ~ normal(beta_mean', 'beta ~ normal(0')\n"
+        "fit_briefly(visit_model, kept_visits | month_8 | priors)",
         "must use beta_mean",
     ),
     (
         "c",
-        LONGER + f"visit_model = edit(visit_model, {CENTRED})\n"
-        "utils.sample(visit_model, visits | month_8 | priors, **longer)\n"
-        "utils.sample(visit_model, kept_visits | month_8 | priors, **longer)",
+        f"visit_model = edit(visit_model, {CENTRED})\n"
+        "fit_briefly(visit_model, visits | month_8 | priors)\n"
+        "fit_briefly(visit_model, kept_visits | month_8 | priors)",
         None,
     ),
     ("c", "effect = visit_fit.posterior['beta'][:, :, 1]", "counts from 0"),

@@ -5,6 +5,8 @@ import pytest
 from utils import TableError
 from utils.project import Design, prior_spread, rounded
 
+pytestmark = pytest.mark.without_library
+
 
 @pytest.fixture
 def table():
