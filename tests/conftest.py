@@ -31,6 +31,12 @@ def library(request, monkeypatch):
         precompile_once()
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests also wait: for kernels, locks and time-outs."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_modifyitems(items):
     """One worker makes the library, while the others run the tests that need none.
 

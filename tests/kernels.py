@@ -4,6 +4,7 @@ A kernel is still a new process, with no variables and no `utils.setup()`.
 tests/test_nbmake.py and the grader's tests start theirs in the ordinary way.
 """
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -56,6 +57,7 @@ def _serve(arguments, environment, folder):
     import matplotlib
     from ipykernel.kernelapp import launch_new_instance
 
+    gc.freeze()  # or each search for garbage would copy the libraries' memory
     os.setsid()
     os.chdir(folder)
     os.environ.clear()

@@ -33,12 +33,14 @@ def test_the_library_can_be_made():
     assert fast.ready_library(), (fast._folder() / "failure").read_text()
 
 
+@pytest.mark.without_library
 def test_the_off_switch_gives_the_real_stock_build(monkeypatch):
-    quick = utils.compile_model(CONSTANT % 1)
     monkeypatch.setenv("BAYES_COURSE_FAST_BUILD", "0")
     stock = utils.compile_model(CONSTANT % 1)
-    assert stock.exe_file != quick.exe_file and answer(stock) == 1
-    assert utils.cpp_options() == {}
+    assert answer(stock) == 1 and utils.cpp_options() == {}
+    monkeypatch.delenv("BAYES_COURSE_FAST_BUILD")
+    fast.precompile()
+    assert utils.compile_model(CONSTANT % 1).exe_file != stock.exe_file
 
 
 def test_an_empty_cache_starts_the_library_and_does_not_wait_for_it(broken, capsys):

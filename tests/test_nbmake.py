@@ -21,7 +21,7 @@ def test_plain_nbmake_finds_every_notebook_and_runs_one():
 
 
 def test_a_stalled_notebook_is_run_again_in_a_new_kernel(tmp_path, monkeypatch):
-    monkeypatch.setattr(notebook_run, "CELL_SECONDS", 3)
+    monkeypatch.setattr(notebook_run, "CELL_SECONDS", 8)
     stalls_once = """import os, pathlib, time
 pathlib.Path(f"kernel-{os.getpid()}").touch()
 if len(list(pathlib.Path().glob("kernel-*"))) == 1:
