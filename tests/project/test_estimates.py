@@ -7,7 +7,13 @@ import statsmodels.formula.api as smf
 from scipy import special, stats
 
 import utils
-from tests.exact import assert_distribution, assert_mean
+from tests.exact import (
+    assert_distribution,
+    assert_mean,
+    assert_mean_and_variance,
+    by_chain,
+    weighted_moments,
+)
 from tests.project.conftest import code_cells
 
 SHARES = [0.5, 0.05, 0.95]
@@ -101,6 +107,28 @@ def test_groups_large_and_tiny_give_the_exact_posterior(project):
     for_seen, for_unseen = X[-2:] @ result["draws"]["beta"].to_numpy().T
     np.testing.assert_allclose(seen - for_seen, result["draws"]["u"][:, 7], atol=1e-15)
     assert_distribution([(unseen - for_unseen) / result["draws"]["tau"]], stats.norm())
+
+
+def test_grouped_counts_give_the_exact_posterior(project):
+    rng = np.random.default_rng(1)
+    group = np.repeat(range(8), [1, 1, 2, 3, 5, 8, 20, 40])
+    y = rng.negative_binomial(2, 2 / (2 + np.exp(rng.normal(1, 1, 8))[group]))
+    result = project(pd.DataFrame({"y": y, "g": group}), "y ~ 1", "count", "g")
+    assert result["program"] == "project_count_groups"
+
+    # Each group's log mean is summed out, which leaves a grid of intercept, tau and dispersion.
+    levels = np.linspace(-10, 12, 441)
+    intercept, tau, dispersion = np.ogrid[-4:6:0.1, 0.05:6:0.1, 0.01:2:0.02]
+    chances = special.softmax(stats.norm.logpdf(levels, intercept, tau), axis=-1)
+    prior = stats.norm(result["prior_mean"].item(), abs(result["spread"].to_numpy().item()))
+    weights = prior.pdf(intercept) * np.exp(-tau / result["scale"]) / (1 + dispersion**2)
+    size = 1 / dispersion.ravel()
+    counts = stats.nbinom(size, size / (size + np.exp(levels[:, None])))
+    for j in range(8):
+        weights *= chances @ counts.pmf(y[group == j, None, None]).prod(axis=0)
+    draws = result["draws"] | dict(result["draws"]["beta"])
+    for name, grid in {"Intercept": intercept, "tau": tau, "dispersion": dispersion}.items():
+        assert_mean_and_variance(by_chain(draws[name]), *weighted_moments(grid, weights))
 
 
 def test_grouped_binary_outcomes_agree_with_the_published_fit(project):

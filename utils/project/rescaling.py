@@ -15,45 +15,72 @@ class Rescaled:
     """Stan's coefficients have prior mean 0, and are nearly uncorrelated with posterior SD 1."""
 
     def __init__(self, design: Design, mean: pd.Series, spread: pd.DataFrame) -> None:
-        X, codes = design.X.to_numpy() @ spread.to_numpy(), design.codes
+        X = design.X.to_numpy() @ spread.to_numpy()
         known = design.X.to_numpy() @ mean.to_numpy() + design.offset
         rough, weight = _rough_fit(design, X, known)
-        root, gap = np.sqrt(weight), rough - known
-        information = pd.Series(weight).groupby(codes).sum().to_numpy()
+        groups = _WeightedGroups(design.codes, weight)
 
-        def group_means(values: np.ndarray) -> np.ndarray:
-            sums = pd.DataFrame(values).mul(weight, axis=0).groupby(codes).sum()
-            return sums.to_numpy() / information[:, None]
-
-        # A group's own intercept absorbs most of what its rows have in common.
-        absorbed = bool(design.group) * (1 - 1 / np.sqrt(1 + information / weight.mean()))
-        within = X - (absorbed[:, None] * group_means(X))[codes]
         # A rotation removes the correlation, and leaves independent standard normals as they were.
-        _, sizes, rotation = np.linalg.svd(within * root[:, None], full_matrices=False)
+        within = groups.unabsorbed(X) if design.group else X
+        _, sizes, rotation = np.linalg.svd(within * np.sqrt(weight)[:, None], full_matrices=False)
         stretch = np.sqrt(1 + sizes**2)
         X = X @ rotation.T / stretch
         self._mean, self._spread = mean, spread.to_numpy() @ rotation.T / stretch
-        self.data = {"n": len(X), "k": len(stretch), "X": X, "known": known, "prior_sd": stretch}
-        self.data |= {"J": len(information), "group": codes + 1, "information": information}
-        self.data |= {"group_gap": group_means(gap)[:, 0], "group_X": group_means(X)}
 
-        with_prior = np.vstack([X * root[:, None], np.diag(1 / stretch)])
-        start = np.linalg.lstsq(with_prior, np.append(gap * root, np.zeros(len(stretch))))[0]
-        scales = {}
-        if design.family == "normal":  # Stan would start these near 1, whatever the units
-            scales = dict.fromkeys(["sigma", "tau"] if design.group else ["sigma"], 1 / root[0])
-        # With many rows, log sigma or log dispersion is far narrower than the rest. Until warm-up
-        # learns that, every step must be tiny. The order is that of the programs' parameters.
-        narrow = {"normal": [0.5 / len(X)], "binary": [], "count": [min(1, 20 / len(X))]}
-        grouped = [1.0] * (1 + len(information)) if design.group else []
-        self.variances = np.array([1.0] * len(start) + narrow[design.family] + grouped)
-        jitter = np.random.default_rng(0).uniform(-2, 2, (4, len(start)))
-        self.inits: list[dict[str, Any]] = [{"beta": start + step} | scales for step in jitter]
+        self.data = {"n": len(X), "k": len(stretch), "X": X, "known": known, "prior_sd": stretch}
+        self.data |= {
+            "J": len(groups.information),
+            "group": design.codes + 1,
+            "information": groups.information,
+            "group_gap": groups.means(rough - known)[:, 0],
+            "group_X": groups.means(X),
+        }
+        self.variances = _expected_variances(design)
+        self.inits = _starting_points(design, X, rough - known, weight, stretch)
 
     def coefficients(self, draws: np.ndarray) -> pd.DataFrame:
         """Stan's draws of beta, with a row for each, in the table's own units."""
         beta = draws.reshape(-1, len(self._mean)) @ self._spread.T
         return pd.DataFrame(beta, columns=self._mean.index) + self._mean
+
+
+class _WeightedGroups:
+    def __init__(self, codes: np.ndarray, weight: np.ndarray) -> None:
+        self.codes, self.weight = codes, weight
+        self.information = pd.Series(weight).groupby(codes).sum().to_numpy()
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        sums = pd.DataFrame(values).mul(self.weight, axis=0).groupby(self.codes).sum()
+        return sums.to_numpy() / self.information[:, None]
+
+    def unabsorbed(self, X: np.ndarray) -> np.ndarray:
+        """A group's own intercept absorbs most of what its rows have in common."""
+        absorbed = 1 - 1 / np.sqrt(1 + self.information / self.weight.mean())
+        return X - (absorbed[:, None] * self.means(X))[self.codes]
+
+
+def _expected_variances(design: Design) -> np.ndarray:
+    """Of the parameters, in the order in which the programs declare them."""
+    rows, coefficients = design.X.shape
+    # With many rows, log sigma or log dispersion is far narrower than the rest. Until warm-up
+    # learns that, every step must be tiny.
+    narrow = {"normal": [0.5 / rows], "binary": [], "count": [min(1, 20 / rows)]}
+    grouped = [1.0] * (1 + len(design.groups)) if design.group else []
+    return np.array([1.0] * coefficients + narrow[design.family] + grouped)
+
+
+def _starting_points(
+    design: Design, X: np.ndarray, gap: np.ndarray, weight: np.ndarray, prior_sd: np.ndarray
+) -> list[dict[str, Any]]:
+    """One for each chain, scattered about a weighted least-squares fit."""
+    root = np.sqrt(weight)
+    with_prior = np.vstack([X * root[:, None], np.diag(1 / prior_sd)])
+    start = np.linalg.lstsq(with_prior, np.append(gap * root, np.zeros(len(prior_sd))))[0]
+    scales = {}
+    if design.family == "normal":  # Stan would start these near 1, whatever the units
+        scales = dict.fromkeys(["sigma", "tau"] if design.group else ["sigma"], 1 / root[0])
+    jitter = np.random.default_rng(0).uniform(-2, 2, (4, len(start)))
+    return [{"beta": start + step} | scales for step in jitter]
 
 
 def _rough_fit(design: Design, X: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
