@@ -6,11 +6,11 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pandas as pd
-from nbclient import NotebookClient
 from scipy.special import expit
 
 import utils
 from benchmarks.workloads import seconds
+from instructor.executing import NotebookClient
 from utils.paths import COURSE
 
 PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)"

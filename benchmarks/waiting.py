@@ -10,11 +10,11 @@ from statistics import median
 from unittest import mock
 
 import nbformat
-from nbclient import NotebookClient
 
 import utils
 from benchmarks.fitting import course_fit, data_for, edited, stock_build, stock_fit
 from benchmarks.workloads import seconds
+from instructor.executing import NotebookClient
 from utils.build.cache import cache_root
 from utils.build.fast import precompile
 from utils.build.program import describe

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 
+from instructor.executing import NotebookClient
 from instructor.grading.kernel import PROGRESS_LINE
 from utils.paths import COURSE
 from utils.plots import COLORS, STYLE

@@ -48,9 +48,6 @@ def run_notebook(notebook, folder, *, seed=None, exact=False, then=""):
     nbformat.write(checked, path)
     with forked_kernels():
         result = NotebookRun(path, default_timeout=CELL_SECONDS).execute()
-        if result.error is not None:
-            # A cell's own errors do not come here. Rarely, ipykernel 7 idles until the time-out.
-            result = NotebookRun(path, default_timeout=CELL_SECONDS).execute()
     assert result.error is None, COLOUR_CODE.sub("", result.error.trace)
     faults = [f"{fault}\n  in: {c.source[:300]}" for c in result.nb.cells if (fault := _fault(c))]
     assert not faults, "\n".join(faults)

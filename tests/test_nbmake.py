@@ -2,9 +2,9 @@ import subprocess
 import sys
 
 import pytest
-from nbformat.v4 import new_notebook
+from nbformat.v4 import new_code_cell, new_notebook
 
-from tests import notebook_run
+from tests.notebook_run import run_notebook
 from utils.paths import COURSE
 
 pytestmark = pytest.mark.without_library
@@ -20,11 +20,8 @@ def test_plain_nbmake_finds_every_notebook_and_runs_one():
     assert f"1 passed, {len(notebooks) - 1} deselected in" in result.stdout
 
 
-def test_a_stalled_notebook_is_run_again_in_a_new_kernel(tmp_path, monkeypatch):
-    monkeypatch.setattr(notebook_run, "CELL_SECONDS", 8)
-    stalls_once = """import os, pathlib, time
-pathlib.Path(f"kernel-{os.getpid()}").touch()
-if len(list(pathlib.Path().glob("kernel-*"))) == 1:
-    time.sleep(60)"""
-    notebook_run.run_notebook(new_notebook(), tmp_path, then=stalls_once)
-    assert len(list(tmp_path.glob("kernel-*"))) == 2
+def test_a_slider_sends_the_kernel_no_echo_that_could_hide_its_reply(tmp_path):
+    slider = "import ipywidgets\nslider = ipywidgets.interactive(lambda x: print(x), x=1)"
+    notebook = new_notebook(cells=[new_code_cell(slider), new_code_cell("slider.update()")])
+    done = run_notebook(notebook, tmp_path, then="assert slider.out.outputs == ()")
+    assert "'text': '1\\n'" in str(done.metadata.widgets)
