@@ -18,6 +18,7 @@ from typing import Any
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
+from jupyter_core.utils import ensure_event_loop
 
 from instructor.grading.sandbox import Sandbox, environment
 
@@ -78,6 +79,7 @@ class Kernel:
                     os.killpg(group, signal.SIGKILL)
             self.client.stop_channels()
             manager.shutdown_kernel(now=True)
+        ensure_event_loop().close()  # Jupyter opens one for each thread, and closes none
 
     def _revive(self) -> None:
         """Start a kernel if there is none, and rerun every cell that did not bring one down."""
