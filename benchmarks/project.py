@@ -10,7 +10,7 @@ from scipy.special import expit
 
 import utils
 from benchmarks.workloads import seconds
-from instructor.executing import NotebookClient
+from scripts.executing import NotebookClient
 from utils.paths import COURSE
 
 PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)"

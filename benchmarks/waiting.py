@@ -14,7 +14,7 @@ import nbformat
 import utils
 from benchmarks.fitting import course_fit, data_for, edited, stock_build, stock_fit
 from benchmarks.workloads import seconds
-from instructor.executing import NotebookClient
+from scripts.executing import NotebookClient
 from utils.build.cache import cache_root
 from utils.build.fast import precompile
 from utils.build.program import describe

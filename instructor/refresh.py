@@ -7,8 +7,8 @@ from pathlib import Path
 
 import nbformat
 
-from instructor.executing import NotebookClient
 from instructor.grading.kernel import PROGRESS_LINE
+from scripts.executing import NotebookClient
 from utils.paths import COURSE
 from utils.plots import COLORS, STYLE
 

@@ -11,11 +11,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 DIGESTS = "notebooks/digests.json"
-# What `make lab` needs, and the manual shows, besides the files of the wheel.
+# What `make lab` and nbmake need, and the manual shows, besides the files of the wheel.
 BESIDE_THE_WHEEL = (
     "LICENSE",
     "Makefile",
     "README.md",
+    "conftest.py",
     "docs/*.png",
     "environment.yml",
     "pyproject.toml",

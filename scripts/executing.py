@@ -6,5 +6,5 @@ from nbclient.output_widget import OutputWidget
 __all__ = ["NotebookClient"]
 
 # nbclient 0.11 echoes a slider's figure to the kernel, on the socket where it awaits the cell's
-# reply. About once in a hundred, that hides the reply until the time-out. We need no echo.
+# reply. Now and then that hides the reply until the time-out. No notebook needs the echo.
 OutputWidget.sync_state = lambda self: None  # type: ignore[method-assign]
