@@ -18,6 +18,7 @@ class Rescaled:
         X = design.X.to_numpy() @ spread.to_numpy()
         known = design.X.to_numpy() @ mean.to_numpy() + design.offset
         rough, weight = _rough_fit(design, X, known)
+        gap = rough - known
         groups = _WeightedGroups(design.codes, weight)
 
         # A rotation removes the correlation, and leaves independent standard normals as they were.
@@ -32,11 +33,11 @@ class Rescaled:
             "J": len(groups.information),
             "group": design.codes + 1,
             "information": groups.information,
-            "group_gap": groups.means(rough - known)[:, 0],
+            "group_gap": groups.means(gap)[:, 0],
             "group_X": groups.means(X),
         }
         self.variances = _expected_variances(design)
-        self.inits = _starting_points(design, X, rough - known, weight, stretch)
+        self.inits = _starting_points(design, X, gap, weight, stretch)
 
     def coefficients(self, draws: np.ndarray) -> pd.DataFrame:
         """Stan's draws of beta, with a row for each, in the table's own units."""
